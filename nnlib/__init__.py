@@ -11,15 +11,16 @@ from . import augment, datasets, init, landscapes, schedules
 from .activations import ELU, GELU, LeakyReLU, Maxout, ReLU, Sigmoid, SiLU, Softmax, Softplus, Tanh
 from .clipping import clip_by_norm, clip_by_value
 from .convolution import Conv, MaxPool
-from .evaluation import accuracy, check_gradient, k_fold
+from .evaluation import accuracy, check_gradient, k_fold, parameter_count, slope
 from .layers import Dense, Layer, Parameter, Sequential
 from .losses import binary_cross_entropy, cross_entropy, distillation, half_mse, hinge, huber, mae, mse
+from .networks import mlp
 from .norms import BatchNorm, GroupNorm, InstanceNorm, LayerNorm, RMSNorm, WeightNorm
 from .optimizers import SGD, AdaDelta, AdaGrad, Adam, Momentum, Nesterov, Optimizer, RMSprop
 from .recurrent import RNN
 from .regularizers import Dropout, l1, l2, smooth_l1, smooth_labels
 from .structure import Flatten, LastStep, Residual
-from .training import History, Progress, fit, train
+from .training import History, Progress, fit, losses_of, train
 
 __all__ = [
     "ELU",
@@ -77,9 +78,13 @@ __all__ = [
     "l1",
     "l2",
     "landscapes",
+    "losses_of",
     "mae",
+    "mlp",
     "mse",
+    "parameter_count",
     "schedules",
+    "slope",
     "smooth_l1",
     "smooth_labels",
     "train",

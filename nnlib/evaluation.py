@@ -1,4 +1,4 @@
-"""Measure a classifier's answers, split data into folds, and test a backward pass."""
+"""Measure a model and its answers, split data into folds, and test a backward pass."""
 
 from __future__ import annotations
 
@@ -32,6 +32,21 @@ def accuracy(logits: ArrayLike, labels: ArrayLike) -> float:
         return float(np.mean(((z > 0) == (y > 0.5)) & ~np.isnan(z)))
     z, y = paired_classes(z, labels)
     return float(np.mean((z.argmax(axis=-1) == y.argmax(axis=-1)) & ~np.isnan(z).any(axis=-1)))
+
+
+def parameter_count(model: Layer) -> int:
+    """How many numbers training changes. A shared parameter counts once."""
+    if not isinstance(model, Layer):
+        raise ValueError(f"model must be a Layer, got {model!r}")
+    return sum(parameter.value.size for parameter in model.parameters())
+
+
+def slope(activation: Layer, z: ArrayLike) -> Array:
+    """The derivative f′(z) of an activation that acts entry by entry, from its backward pass."""
+    if not isinstance(activation, Layer):
+        raise ValueError(f"activation must be a Layer, such as ReLU(), got {activation!r}")
+    a, backward = activation.forward(as_float(z, "z"), training=True)
+    return np.asarray(backward(np.ones_like(a)))
 
 
 def k_fold(n: int, k: int, rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:

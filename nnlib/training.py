@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -200,6 +201,17 @@ def fit(
         if progress_bar and 0 < len(history.loss) < epochs:
             print()
     return history
+
+
+def losses_of(run: Iterable[Progress]) -> Iterator[float]:
+    """Each step's loss in a run of ``train``, for plotting runs side by side.
+
+    Once the run has diverged this yields NaN without end, so that the others can go on.
+    """
+    try:
+        yield from (progress.loss for progress in run)
+    except FloatingPointError:
+        yield from itertools.repeat(math.nan)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -65,6 +66,10 @@ def test_the_source_keeps_the_conventions(name):
     for number, cell in enumerate(cells_of(name), 1):
         if cell.cell_type == "markdown":
             assert "$$" not in cell.source, f"cell {number}: a displayed equation must be a claim"
+            # The web replaces a citation's words, and puts an equation's number after its link.
+            citations = re.findall(r"\[([^][]*)\]\([./]*references\.bib", cell.source)
+            assert all(re.search(r"\(\d{4}[a-z]?\)$", words) for words in citations), f"cell {number}"
+            assert not re.search(r"#equation-[\w-]+\)\s+[$\d]", cell.source), f"cell {number}"
             continue
         assert not cell.outputs and cell.execution_count is None, f"cell {number}: commit no outputs"
         if cell.metadata.get("jupyter", {}).get("source_hidden"):

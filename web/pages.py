@@ -49,7 +49,8 @@ def _prepare(app: Sphinx, docname: str, source: list[str]) -> None:
     path = Path(app.env.doc2path(docname))
     notebook = running.read(source[0], path)
     openings = running.run(app, notebook, path)
-    for file in [*assets.library_files(), *assets.WEB.glob("*.py")]:
+    has_code = any(cell.cell_type == "code" for cell in notebook.cells)
+    for file in [*assets.WEB.glob("*.py"), *(assets.library_files() if has_code else [])]:
         app.env.note_dependency(str(file))
     cells = dict(enumerate(notebook.cells, 1))
     in_exercises, before = exercises.lay_out(cells, path)

@@ -1,19 +1,26 @@
-"""Draws scenes with matplotlib: for notebooks, and for readers without JavaScript."""
+"""Draws scenes with matplotlib: for notebooks, and for readers without JavaScript.
+
+Pillow sets the text that changes from frame to frame, since matplotlib takes ten times as long over it.
+"""
 
 from __future__ import annotations
 
+import functools
 import io
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import PIL.Image
+import PIL.ImageDraw
+import PIL.ImageFont
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont
 from matplotlib.image import BboxImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, TransformedBbox
 
@@ -37,7 +44,7 @@ _KEY_ROW = 17
 _FAINT = {"running": 0.2, "always": 0.3}
 _MARKERS = {"circle": "o", "ring": "o", "square": "s", "cross": "x"}
 _SYMBOLS = {"line": "━", "dashed": "╍", "circle": "●", "ring": "○", "square": "■", "cross": "✕"}
-_ALIGN = {"start": "left", "middle": "center", "end": "right"}
+_ANCHORS = {"start": "lm", "middle": "mm", "end": "rm"}
 
 
 class Canvas:
@@ -62,25 +69,16 @@ class Canvas:
                 *({**s, "opacity": _FAINT[when] * s["opacity"]} for s in traces if s.get("trace")),
                 *panel["shapes"],
             ]:
-                self._draw(axes, artist_of(shape, axes))
-            self._draw_heading(axes, panel)
-        picture = io.BytesIO()
-        pixels = PIL.Image.fromarray(np.asarray(self._canvas.buffer_rgba()))  # type: ignore[no-untyped-call]
-        pixels.convert("RGB").save(picture, "png", compress_level=1)
+                if shape["kind"] != "text":
+                    artist = artist_of(shape, axes)
+                    artist.set_figure(self._canvas.figure)
+                    axes.draw_artist(artist)
+        rgba = np.asarray(self._canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+        pixels, picture = PIL.Image.fromarray(rgba).convert("RGB"), io.BytesIO()
+        for axes, panel in zip(self._axes, scene, strict=True):
+            _write(pixels, axes, panel)
+        pixels.save(picture, "png", compress_level=1)
         return picture.getvalue()
-
-    def _draw(self, axes: Axes, artist: Artist) -> None:
-        artist.set_figure(self._canvas.figure)
-        axes.draw_artist(artist)
-
-    def _draw_heading(self, axes: Axes, panel: dict[str, Any]) -> None:
-        left, top = axes.bbox.x0, axes.bbox.y1 + 8
-        rows = _key_rows(panel["key"], axes.bbox.width)
-        for row in reversed(rows):
-            for offset, text, color in row:
-                self._draw(axes, Text(left + offset, top, text, color=color, size=12, parse_math=False))
-            top += _KEY_ROW
-        self._draw(axes, Text(left, top, panel["title"], color=_hex("ink"), size=13, parse_math=False))
 
     def _draw_axes(self, scene: Scene) -> None:
         boxes, total = _arrange(scene)
@@ -94,6 +92,29 @@ class Canvas:
             self._axes.append(axes)
         self._canvas.draw()  # type: ignore[no-untyped-call]
         self._background = self._canvas.copy_from_bbox(figure.bbox)  # type: ignore[no-untyped-call]
+
+
+@functools.cache
+def _font(size: float) -> PIL.ImageFont.FreeTypeFont:
+    return PIL.ImageFont.truetype(findfont("DejaVu Sans"), size)
+
+
+def _write(pixels: PIL.Image.Image, axes: Axes, panel: dict[str, Any]) -> None:
+    """A panel's title, its key and its text shapes. Pillow counts rows from the top."""
+    pen = PIL.ImageDraw.Draw(pixels, "RGBA")
+    left, baseline = axes.bbox.x0, pixels.height - axes.bbox.y1 - 8
+    for row in reversed(_key_rows(panel["key"], axes.bbox.width)):
+        for offset, text, color in row:
+            pen.text((left + offset, baseline), text, color, _font(12), "ls")
+        baseline -= _KEY_ROW
+    pen.text((left, baseline), panel["title"], _hex("ink"), _font(13), "ls")
+    for shape in panel["shapes"]:
+        if shape["kind"] == "text":
+            x, y = axes.transAxes.transform(shape["at"])
+            at, font, anchor = (x, pixels.height - y), _font(shape["size"]), _ANCHORS[shape["anchor"]]
+            ink = 1 - min(shape["opacity"], 1) * (1 - np.array(to_rgb(_hex(shape["color"]))))
+            pen.rectangle(pen.textbbox(at, shape["text"], font, anchor, stroke_width=1), "#ffffffc0")
+            pen.text(at, shape["text"], to_hex(tuple(ink)), font, anchor)
 
 
 def _rows(scene: Scene) -> list[list[tuple[dict[str, Any], float]]]:
@@ -169,6 +190,7 @@ def style_axes(axes: Axes, frame: dict[str, Any]) -> None:
 
 
 def artist_of(shape: Shape, axes: Axes) -> Artist:
+    """Any shape but text."""
     if shape["kind"] == "image":
         return BboxImage(
             TransformedBbox(Bbox(shape["box"]), axes.transAxes),
@@ -202,7 +224,7 @@ def artist_of(shape: Shape, axes: Axes) -> Artist:
                 markeredgewidth=1.5 if shape["shape"] in ("ring", "cross") else 0,
                 **common,
             )
-        case "arrow":
+        case _:
             start, end = shape["at"]
             return FancyArrowPatch(
                 start,
@@ -213,20 +235,5 @@ def artist_of(shape: Shape, axes: Axes) -> Artist:
                 shrinkB=0,
                 color=color,
                 lw=shape["width"],
-                **common,
-            )
-        case _:
-            backing = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
-            x, y = shape["at"]
-            return Text(
-                x,
-                y,
-                shape["text"],
-                color=color,
-                size=shape["size"],
-                ha=_ALIGN[shape["anchor"]],
-                va="center",
-                bbox=backing,
-                parse_math=False,
                 **common,
             )

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import inspect
+import re
 import textwrap
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
+
+# A hyphen that stands for a minus sign, before a number or in its exponent.
+_MINUS = re.compile(r"(?:(?<!\w)|(?<=\de))-(?=\d|inf)")
 
 
 class Markdown(str):
@@ -38,7 +42,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markd
     """A table of computed values. A float is shown to three significant digits."""
 
     def line(cells: Iterable[object]) -> str:
-        texts = (f"{cell:.3g}".replace("-", "−") if isinstance(cell, float) else str(cell) for cell in cells)
-        return "| " + " | ".join(text.replace("|", r"\|") for text in texts) + " |"
+        texts = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+        return "| " + " | ".join(_MINUS.sub("−", text).replace("|", r"\|") for text in texts) + " |"
 
     return Markdown("\n".join([line(header), line([":--", *["--:"] * (len(header) - 1)]), *map(line, rows)]))

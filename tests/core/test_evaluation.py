@@ -95,3 +95,15 @@ def test_each_example_is_held_out_once(k, more):
 def test_k_fold_refuses_a_bad_k_at_once(k, rng):
     with pytest.raises(ValueError, match=r"^k must"):
         nn.k_fold(5, k, rng)
+
+
+def test_a_shared_parameter_is_counted_once_and_running_statistics_not_at_all():
+    layer = nn.Dense(3, 3, rng=np.random.default_rng(0))
+    assert nn.parameter_count(nn.Sequential(layer, nn.BatchNorm(3), layer)) == 12 + 6
+
+
+def test_the_slope_of_an_activation():
+    assert nn.slope(nn.LeakyReLU(0.1), [-1, 0, 2]).tolist() == [0.1, 0.1, 1]
+    assert nn.slope(nn.Sigmoid(), 0) == 0.25
+    with pytest.raises(ValueError, match="such as ReLU"):
+        nn.slope(nn.ReLU, [1.0])

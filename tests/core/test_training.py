@@ -305,3 +305,15 @@ def test_bad_arguments_are_named_before_anything_changes(changes, message, netwo
     with pytest.raises(ValueError, match=message):
         nn.fit(**arguments(model) | changes)
     assert_same_state(model.state(), network().state())
+
+
+def test_the_losses_of_a_run_end_with_it_unless_it_diverges():
+    def losses(rate):
+        rng = np.random.default_rng(0)
+        x, y = rng.normal(size=(8, 2)), rng.normal(size=8)
+        run = nn.train(nn.Dense(2, 1, rng=rng), nn.mse, nn.SGD(rate), x, y, epochs=50, batch_size=8, rng=rng)
+        return np.array([loss for _, loss in zip(range(80), nn.losses_of(run), strict=False)])
+
+    calm, wild = losses(0.1), losses(1e20)
+    assert len(calm) == 50 and calm[-1] < calm[0] == wild[0]
+    assert len(wild) == 80 and np.isnan(wild[20:]).all()

@@ -1,6 +1,7 @@
 """The widgets, driven as the kernel drives them: from an event loop."""
 
 import asyncio
+import math
 import subprocess
 import sys
 
@@ -114,6 +115,8 @@ def test_listings():
         r"| a | \|b\| |",
         "| c | −0.123 |",
     ]
+    row = ["2-fold", "MNIST-1D", "-4.0 ± 0.8", (-1, 2), 2e-14, -math.inf]
+    assert show_table(row, []).startswith("| 2-fold | MNIST-1D | −4.0 ± 0.8 | (−1, 2) | 2e−14 | −inf |")
 
 
 def test_a_preset_sets_every_control_and_runs_once():
