@@ -41,6 +41,8 @@ bench: html $(PYTORCH)
 	$(BIN)/python -m benchmarks.page
 	$(BIN)/python -m benchmarks.playground
 	$(BIN)/python -m benchmarks.notebook
+	$(BIN)/python -m benchmarks.memory web
+	$(BIN)/python -m benchmarks.memory lab
 
 $(READY): pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \

@@ -1,7 +1,8 @@
-"""Times each figure in JupyterLab, from a key on its slider to the new picture, beside the usual `interact`.
+"""Times each figure and each graded exercise in a real JupyterLab.
 
-Both sides run the same figure function and draw the same shapes. The usual way makes a new pyplot figure for
-each move. Run `python -m benchmarks.notebook [PAGE ...]`.
+A figure is timed from a key on a slider to the new picture, and beside the usual `interact`, which runs the
+same function and draws the same shapes in a new pyplot figure.
+Run `python -m benchmarks.notebook [PAGE ...]`.
 """
 
 import re
@@ -14,29 +15,42 @@ import nbformat
 from IPython.display import display
 from playwright.sync_api import Page
 
+from benchmarks.timing import heading, row
 from nnlib.figures import Figure, drawing
 from nnlib.figures.inputs import widgets_for
-from tests.browser import chromium, jupyter_lab, lab_figure, live_pages
-from tests.chapters import figure_cells
+from tests.browser import chromium, jupyter_lab, lab_cell, lab_figure, live_pages, notebook_of
+from tests.chapters import cells_of, figure_cells
 
-KEYS = ("ArrowLeft", "ArrowLeft", "ArrowLeft", "ArrowRight", "ArrowRight", "ArrowLeft", "ArrowRight")
+# One stop from the opening value and back, and then both ends.
+KEYS = ("ArrowLeft", "ArrowRight", "End", "Home")
 
-PRESS = """async (holder, key) => {
-  const picture = () => holder.querySelector("img");
-  const before = picture().src;
+PRESS = """async ([holder, handle, key]) => {
+  const picture = () => holder.querySelector("img")?.src;
+  const [before, position] = [picture(), handle.ariaValueNow];
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const start = performance.now();
   const changed = new Promise((resolve) => {
-    const isNew = () => picture() && picture().src !== before;
+    const isNew = () => picture() && picture() !== before;
     const observer = new MutationObserver(() => isNew() && resolve(observer.disconnect()));
     observer.observe(holder, { subtree: true, childList: true, attributes: true });
   });
-  holder.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", { key }));
-  // Some moves leave the picture as it is.
-  if (await Promise.race([changed, pause(1500).then(() => true)])) return null;
+  handle.dispatchEvent(new KeyboardEvent("keydown", { key }));
+  // Some keys leave the slider where it is, and some moves leave the picture as it is.
+  if (handle.ariaValueNow === position) return null;
+  if (await Promise.race([changed, pause(800).then(() => true)])) return null;
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const time = performance.now() - start;
-  for (let last; last !== picture().src; await pause(400)) last = picture().src;  // let a stream end
+  await pause(60);
+  return time;
+}"""
+
+RUN_CELL = """async () => {
+  const start = performance.now();
+  await jupyterapp.commands.execute("notebook:run-cell");
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const time = performance.now() - start;
+  const { outputs } = jupyterapp.shell.currentWidget.content.activeCell.model;
+  if (!JSON.stringify(outputs.toJSON()).includes('"status":"right"')) throw new Error("refused");
   return time;
 }"""
 
@@ -47,55 +61,80 @@ def show_as_usual(figure: Figure) -> None:
 
     def draw(value: float) -> None:
         scene = next(figure.frames({control["name"]: value}))
-        _, row = plt.subplots(1, len(scene), figsize=(7.8, 3.4), squeeze=False)
-        for axes, panel in zip(row[0], scene, strict=True):
+        _, panels = plt.subplots(1, len(scene), figsize=(7.8, 3.4), squeeze=False)
+        for axes, panel in zip(panels[0], scene, strict=True):
             drawing.style_axes(axes, panel["frame"])
             axes.set_title(f"{panel['title']} {value}")
             for shape in panel["shapes"]:
-                axes.add_artist(drawing.artist_of(shape, axes))
+                if shape["kind"] == "text":
+                    axes.text(shape["at"][0], shape["at"][1], shape["text"], transform=axes.transAxes)
+                else:
+                    axes.add_artist(drawing.artist_of(shape, axes))
         plt.show()
 
     usual = ipywidgets.interactive(draw, value=widgets_for(control)[0])
     display(usual.add_class(f"live-usual_{figure.name}"))
 
 
-def side_by_side(name: str) -> tuple[nbformat.NotebookNode, list[str]]:
-    """A notebook with each of a page's figures and its twin, and the figures' names."""
-    sources, names = ["from benchmarks.notebook import show_as_usual"], []
+def trial_of(name: str) -> tuple[nbformat.NotebookNode, list[str], list[str]]:
+    """A notebook of the figures, their twins and the graders, and the names of figures and graders."""
+    sources, figures, graders = ["from benchmarks.notebook import show_as_usual"], [], []
     for source in figure_cells(name):
         sources.append(source)
         if found := re.search(r"@live\(.*?^def (\w+)", source, re.DOTALL | re.MULTILINE):
-            names.append(found[1])
+            figures.append(found[1])
             sources.append(f"def usual_{found[1]}(): show_as_usual({found[1]})\nusual_{found[1]}()")
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    return nbformat.v4.new_notebook(
-        cells=list(map(nbformat.v4.new_code_cell, sources)), metadata=kernel
-    ), names
+    for cell in cells_of(name):
+        if found := re.search(r"^(exercise_\d+) = \w+Exercise\(", cell.source, re.MULTILINE):
+            graders.append(found[1])
+            sources += [cell.source, f"{found[1]}.check({found[1]}.right[0])"]
+    return notebook_of(sources), figures, graders
 
 
-def median_time(page: Page, name: str) -> float | None:
+def times_by_slider(page: Page, name: str) -> list[list[float]]:
     holder = lab_figure(page, name)
-    times = [time for key in KEYS if (time := holder.evaluate(PRESS, key)) is not None]
-    return float(median(times)) if times else None
+    # After Step a stream stays paused, and each move draws its first frame alone.
+    for step in holder.get_by_role("button", name="Step").all():
+        step.click()
+    page.wait_for_timeout(300)
+    element = holder.element_handle()
+    return [
+        [time for key in KEYS if (time := page.evaluate(PRESS, [element, handle, key])) is not None]
+        for handle in holder.locator(".noUi-handle").element_handles()
+    ]
+
+
+def time_verdict(page: Page, grader: str) -> float:
+    lab_cell(page, f"{grader}.check({grader}.right")
+    page.wait_for_timeout(200)
+    return float(page.evaluate(RUN_CELL))
 
 
 def main(pages: list[str]) -> None:
-    trials = {name: side_by_side(name) for name in pages}
-    notebooks = {f"timing-{name}.ipynb": notebook for name, (notebook, _) in trials.items()}
-    ratios = []
-    print("| Figure | Ours, ms | `interact`, ms | Ratio |\n|:--|--:|--:|--:|")
+    trials = {name: trial_of(name) for name in pages}
+    notebooks = {f"timing-{name}.ipynb": trial[0] for name, trial in trials.items()}
+    medians, ratios, verdicts = [], [], []
+    heading("Figures", "Figure", "Median ms", "Worst ms", "First slider, as a share of `interact`")
     with jupyter_lab(notebooks) as run_notebook, chromium() as browser:
-        for name, (_, figures) in trials.items():
+        for name, (_, figures, graders) in trials.items():
             page = run_notebook(browser, f"timing-{name}.ipynb")
             for figure in figures:
-                ours, usual = median_time(page, figure), median_time(page, f"usual_{figure}")
-                if ours is None or usual is None:
-                    print(f"| {name}: {figure} | no change | | |")
+                ours, (usual,) = times_by_slider(page, figure), times_by_slider(page, f"usual_{figure}")
+                moves = [time for slider in ours for time in slider]
+                if not moves:
+                    row([f"{name}: {figure}", "no slider changes the first frame", "", ""])
                     continue
-                ratios.append(ours / usual)
-                print(f"| {name}: {figure} | {ours:.0f} | {usual:.0f} | {ratios[-1]:.2f} |", flush=True)
+                medians.append(median(moves))
+                ratios.append(median(ours[0] or moves) / median(usual))
+                row([f"{name}: {figure}", f"{medians[-1]:.0f}", f"{max(moves):.0f}", f"{ratios[-1]:.2f}"])
+            verdicts += [time_verdict(page, grader) for grader in graders]
+            # Its kernel would otherwise stay, with all of its figures.
+            page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
             page.close()
-    print(f"\nRatio: median figure {median(ratios):.2f}, worst figure {max(ratios):.2f}")
+    print(f"\nMedian figure {median(medians):.0f} ms, slowest figure {max(medians):.0f} ms")
+    print(f"As a share of `interact`: median figure {median(ratios):.2f}, worst figure {max(ratios):.2f}")
+    if verdicts:
+        print(f"{len(verdicts)} verdicts: median {median(verdicts):.0f} ms, worst {max(verdicts):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from filelock import FileLock
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_playwright
 
 from nnlib.cli import Server, site_of
 
@@ -51,6 +51,15 @@ def _executable() -> str | None:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=_executable())
+
+
+@contextmanager
+def chromium_with_a_disk() -> Iterator[BrowserContext]:
+    """A browser with a profile, as a reader has. The usual one keeps no large file in its cache."""
+    with TemporaryDirectory() as profile, sync_playwright() as playwright:
+        context = playwright.chromium.launch_persistent_context(profile, executable_path=_executable())
+        yield context
+        context.close()
 
 
 @contextmanager
@@ -93,6 +102,11 @@ def jupyter_lab(extra: Mapping[str, nbformat.NotebookNode] = {}) -> Iterator[Cal
                 )
             finally:
                 server.terminate()
+
+
+def notebook_of(sources: list[str]) -> nbformat.NotebookNode:
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    return nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)), metadata=kernel)
 
 
 def _run_all(browser: Browser, url: str) -> Page:

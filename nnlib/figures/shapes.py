@@ -22,6 +22,7 @@ Shape = dict[str, Any]
 # A letter's width and a line's height, as shares of the smallest panel that a view draws.
 _LETTER, _LINE = 0.026, 0.085
 _WHOLE = np.array([[0.0, 0.0], [1.0, 1.0]])
+_UP_AND_RIGHT = np.ones(2)
 _PLAIN_COLORS = {marks.Contour: "gray", marks.Rule: "gray", marks.Text: "ink", marks.Arrow: "ink"}
 
 
@@ -74,7 +75,7 @@ class Sketch:
                 for piece in clip_line(points):
                     if np.ptp(piece, axis=0).max() > 1e-3:
                         self.shapes.append({"kind": "arrow", "at": piece, "width": mark.width, **style})
-                    self._label(mark.label, piece[-1], style)
+                    self._label(mark.label, piece[-1], style, piece[-1] - piece[0])
             case marks.Text():
                 if inside(points).all():
                     self.shapes.append(_text(str(mark.text), points[0], style, mark.anchor, mark.size))
@@ -175,17 +176,19 @@ class Sketch:
             self._remarks.add(remark)
             self._label(remark, near, style)
 
-    def _label(self, text: str | None, near: Array, style: Shape) -> None:
-        """Set text beside a point, on the nearest line of type that no other label has taken."""
+    def _label(self, text: str | None, near: Array, style: Shape, way: Array = _UP_AND_RIGHT) -> None:
+        """Set text beside a point, that `way` from it if it fits, on the nearest free line of type."""
         if not text:
             return
         width = _LETTER * len(text)
-        anchor = "end" if near[0] + width > 1 and near[0] > 0.5 else "start"
+        leftwards = (near[0] + width > 1 and near[0] > 0.5) or (way[0] < 0 and near[0] > width)
+        anchor, upwards = "end" if leftwards else "start", -1 if way[1] < 0 else 1
         x = near[0] + (-0.015 if anchor == "end" else 0.015)
         left = x - width if anchor == "end" else x
         taken = [y for start, end, y, _ in self._labels if start < left + width and left < end]
         rows = [
-            near[1] + _LINE * (row + 0.5) for row in sorted(range(-12, 12), key=lambda row: abs(row + 0.4))
+            near[1] + upwards * _LINE * (row + 0.5)
+            for row in sorted(range(-12, 12), key=lambda row: abs(row + 0.4))
         ]
         rows = [y for y in rows if 0.03 < y < 0.98]
         y = next((y for y in rows if all(abs(y - other) > 0.8 * _LINE for other in taken)), rows[0])

@@ -24,7 +24,7 @@ from nnlib.figures import (
 )
 from nnlib.figures.drawing import Canvas
 from nnlib.figures.geometry import clip_line
-from nnlib.figures.scene import to_json
+from nnlib.figures.scene import compose, to_json
 
 
 def scene_of(*marks, **options):
@@ -95,6 +95,14 @@ def test_any_numbers_give_a_scene_that_both_views_can_take(values, log):
 def test_labels_of_lines_that_end_together_do_not_overlap():
     scene = scene_of([Line([0, 1], label=f"line {n}") for n in range(4)])
     assert np.diff(sorted(shape["at"][1] for shape in shapes(scene, "text"))).min() > 0.06
+
+
+@pytest.mark.parametrize("way", [(1, 1), (-1, 1), (-1, -1), (1, -1)])
+def test_an_arrows_label_stands_beyond_its_tip(way):
+    (panel,) = compose([Panel(Arrow((0, 0), way, label="g"), xlim=(-4, 4), ylim=(-4, 4))], {})
+    arrow, label = panel["shapes"]
+    assert tuple(np.sign(label["at"] - arrow["at"][-1])) == way
+    assert label["anchor"] == ("start" if way[0] > 0 else "end")
 
 
 def test_open_axes_fit_the_last_opening_frame_and_then_hold_still():

@@ -28,7 +28,9 @@ def new_page(browser):
     contexts, thrown = [], []
 
     def open_page(**options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 900}, **options}))
+        # Each click would otherwise wait for a smooth scroll to end.
+        usual = {"viewport": {"width": 1280, "height": 900}, "reduced_motion": "reduce"}
+        contexts.append(browser.new_context(**usual | options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: thrown.append(error))
         return page

@@ -17,8 +17,9 @@ def redrawing(figure):
     """Waits until what the block does has been drawn to its end."""
     frame = figure.get_attribute("data-frame")
     yield
-    expect(figure).not_to_have_attribute("data-frame", frame)
-    expect(figure).to_have_attribute("data-state", "ready")
+    # This looks at every frame, where `expect` would wait for up to a second between looks.
+    ended = "([{ dataset }, frame]) => dataset.frame !== frame && dataset.state === 'ready'"
+    figure.page.wait_for_function(ended, arg=[figure.element_handle(), frame], timeout=60_000)
 
 
 def drawing(figure):

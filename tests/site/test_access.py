@@ -46,6 +46,23 @@ def test_a_slider_answers_to_a_finger(site, new_page):
     assert int(figure.locator("[name=width]").input_value()) < 4
 
 
+def test_a_point_follows_a_finger_and_the_page_stays_still(site, new_page):
+    page = new_page(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    page.goto(f"{site}book/05-gradient-descent.html")
+    figure = ready_figure(page, "descent")
+    handle, sliders = figure.locator(".live-handle"), figure.locator("[name=start]").all()
+    handle.hover()
+    box, before = handle.bounding_box(), [float(slider.input_value()) for slider in sliders]
+    scrolled, screen = page.evaluate("scrollY"), page.context.new_cdp_session(page)
+    with redrawing(figure):
+        for kind, way in ("touchStart", 22), ("touchMove", 42), ("touchMove", 62), ("touchEnd", None):
+            finger = [{"x": box["x"] + way, "y": box["y"] + way}] if way else []
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": finger})
+    across, up = (float(slider.input_value()) for slider in sliders)
+    assert across > before[0] and up < before[1]
+    assert page.evaluate("scrollY") == scrolled
+
+
 def test_a_dark_page_prints_in_dark_ink(site, new_page):
     page = new_page(color_scheme="dark")
     page.goto(f"{site}book/index.html")

@@ -8,7 +8,7 @@ from tests.site.driving import drawing, ready_figure, redrawing
 
 
 def moves(control):
-    """Actions that take a control to each of its extremes, and then back."""
+    """Actions that take a control to each of its extremes, a slider by the keyboard, and then back."""
     value = control.input_value()
     if control.get_attribute("type") == "checkbox":
         return [control.click, control.click]
@@ -19,15 +19,18 @@ def moves(control):
         control.fill(number)
         control.dispatch_event("change")
 
-    ends = [control.get_attribute("min"), control.get_attribute("max"), value]
-    return [lambda number=number: enter(number) for number in ends]
+    ends = {"Home": control.get_attribute("min"), "End": control.get_attribute("max")}
+    if control.get_attribute("type") == "range":
+        keys = ["End"] if value == ends["Home"] else list(ends)
+        return [*(lambda key=key: control.press(key) for key in keys), lambda: enter(value)]
+    return [lambda number=number: enter(number) for number in (*ends.values(), value)]
 
 
 @pytest.mark.parametrize("name", live_pages())
 def test_every_control_redraws_its_figure(site, page, name):
     errors = []
     page.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
-    page.goto(f"{site}book/{name}.html")
+    page.goto(f"{site}book/{name}.html?playground.steps=250")  # for its hundred runs
     for identifier in page.locator("figure.live").evaluate_all("(all) => all.map((figure) => figure.id)"):
         figure = ready_figure(page, identifier)
         controls = figure.locator(".live-controls [name]").all()

@@ -19,10 +19,25 @@ PAGES = sorted(
 )
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
+TOO_WIDE = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.parentNode.id)"
+# A label's box is taller than its letters, so two may share a few rows of pixels.
+SPOILED_LABELS = """(panels) => panels.flatMap((panel) => {
+  const title = panel.querySelector(".live-title");
+  const labels = [...panel.querySelectorAll("text")].map((e) => [e.textContent, e.getBoundingClientRect()]);
+  const overlap = (a, b) =>
+    Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 4;
+  const covered = labels.filter(([, box], n) => labels.slice(0, n).some(([, other]) => overlap(box, other)));
+  const cut = title.scrollWidth > title.clientWidth + 1 ? [[title.textContent]] : [];
+  return [...cut, ...covered].map(([text]) => `${panel.closest("figure").id}: ${text}`);
+})"""
+PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
+
+
+@pytest.mark.parametrize(("scheme", "widths"), [("light", (1280, 390)), ("dark", (390, 1280))], ids=str)
 @pytest.mark.parametrize("name", PAGES)
-def test_page_is_clean(site, new_page, name, width, scheme):
-    page = new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
+def test_page_is_clean(site, new_page, name, scheme, widths):
+    page = new_page(viewport={"width": widths[0], "height": 800}, color_scheme=scheme)
     faults = []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith((site, "data:")) or faults.append(request.url))
@@ -30,11 +45,20 @@ def test_page_is_clean(site, new_page, name, width, scheme):
 
     expect(page.locator("html")).to_have_attribute("data-theme", scheme)
     page.locator(".exercise > details").evaluate_all("(all) => all.forEach((fold) => { fold.open = true })")
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert not re.search(r"\\[a-zA-Z(]|\$|\{(eq|cite)", page.locator(".bd-article").inner_text())
-    too_wide = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth + 1).map((e) => e.parentNode.id)"
-    assert page.locator(".claim-rows").evaluate_all(too_wide) == []
+    for width in widths:
+        page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate(PAINTED)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.locator(".claim-rows").evaluate_all(TOO_WIDE) == []
+        assert page.locator(".live-panel").evaluate_all(SPOILED_LABELS) == []
     assert not faults
+
+
+def test_labels_on_top_of_each_other_would_be_found(site, page):
+    page.goto(f"{site}book/index.html")
+    page.locator(".live-panel svg text").first.evaluate("(label) => label.after(label.cloneNode(true))")
+    assert len(page.locator(".live-panel").evaluate_all(SPOILED_LABELS)) == 1
 
 
 def test_links_lead_somewhere_and_ids_are_unique(site):

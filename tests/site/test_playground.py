@@ -3,11 +3,9 @@
 import re
 
 import pytest
-from nbformat.v4 import new_notebook
 from playwright.sync_api import expect
 
-from tests.books import code
-from tests.browser import jupyter_lab, lab_figure
+from tests.browser import jupyter_lab, lab_figure, notebook_of
 from tests.chapters import figure_cells
 from tests.site.driving import ready_figure, redrawing
 
@@ -111,8 +109,7 @@ def test_on_a_phone_the_picture_stays_above_whichever_control_has_the_focus(site
 @pytest.fixture
 def in_lab(browser):
     (source,) = (cell for cell in figure_cells("19-training-run") if "def playground(" in cell)
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    with jupyter_lab({"trial.ipynb": new_notebook(cells=[code(source)], metadata=kernel)}) as run:
+    with jupyter_lab({"trial.ipynb": notebook_of([source])}) as run:
         page = run(browser, "trial.ipynb")
         yield lab_figure(page, "playground")
         page.close()

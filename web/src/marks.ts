@@ -49,7 +49,8 @@ export function markOf(shape: Shape): Markish {
         text: () => shape.text,
         textAnchor: shape.anchor,
         fontSize: shape.size,
-        fill: color,
+        // Small text needs more contrast than a line does.
+        fill: `color-mix(in srgb, ${color} 75%, ${cssColor("ink")})`,
         stroke: cssColor("paper"),
         strokeWidth: 4,
         opacity,

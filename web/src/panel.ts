@@ -85,7 +85,12 @@ export class PanelView {
     };
 
     const [x, y] = [axisOptions(frame.x, width / 70), axisOptions(frame.y, height / 45)];
-    const marks = [gridX({ ticks: x.ticks }), gridY({ ticks: y.ticks }), axisX(x), axisY(y)];
+    const marks = [
+      gridX({ ticks: x.ticks }),
+      gridY({ ticks: y.ticks }),
+      axisX({ ...x, tickPadding: 9 }),
+      axisY(y),
+    ];
     const scale = ({ low, high, log }: Axis) =>
       ({ domain: [low, high], type: log ? "log" : "linear" }) as const;
     const axes = plot({
