@@ -25,7 +25,7 @@ from .normal_form import Normalizer
 
 KINKS = (Sign, Size, IsZero)
 ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.erf, sp.erfc)
-_SMOOTH = (*ENTIRE, sp.log, sp.tan, sp.tanh, sp.cot, sp.coth, sp.sech, sp.atan, sp.atanh, sp.asin, sp.asinh)
+SMOOTH = (*ENTIRE, sp.log, sp.tan, sp.tanh, sp.cot, sp.coth, sp.sech, sp.atan, sp.atanh, sp.asin, sp.asinh)
 
 
 def differentiate(e: Expr, x: Expr) -> Expr:
@@ -46,7 +46,7 @@ def differentiate(e: Expr, x: Expr) -> Expr:
         return Total(differentiate(e.body, x), *e.indices)
     if isinstance(e, Applied) and not e.args[1].has(x) and not isinstance(e.args[0], Opaque):
         return sp.Add(*(_chain(e, position, x) for position, a in enumerate(e.args[2:]) if a.has(x)))
-    if isinstance(e, _SMOOTH):
+    if isinstance(e, SMOOTH):
         return e.fdiff() * differentiate(e.args[0], x)
     raise Unsettled(f"there is no rule for the derivative of {type(e).__name__}")
 

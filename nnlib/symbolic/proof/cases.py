@@ -174,11 +174,12 @@ class Decider:
 
     def _follows_from_equations(self, e: Expr) -> bool:
         """Whether the numerator is a polynomial combination of the hypotheses."""
-        if not self.equations:
+        equations = [top for x in self.equations if (top := numerator(self.normal(x))) != 0]
+        if not equations:
             return False
-        marks = [sp.Dummy() for _ in range(len(self.equations) + 1)]
+        marks = [sp.Dummy() for _ in range(len(equations) + 1)]
         q = Quotient(
-            sp.Add(*(m * numerator(self.normal(x)) for m, x in zip(marks, [e, *self.equations], strict=True)))
+            sp.Add(*(m * x for m, x in zip(marks, [numerator(self.normal(e)), *equations], strict=True)))
         )
         goal, *known = (q.top.diff(q.generators[m, sp.S.One]).as_expr() for m in marks)
         basis = sp.groebner(known, *q.ring.symbols, order="grevlex", domain=sp.QQ)

@@ -6,7 +6,7 @@ from ..errors import Unsettled
 from ..nodes import Expr
 from .algebra import canonical, distribute, factors, is_nonzero, numerator, sign
 from .atoms import Infinite, IsZero, Sign, substitute
-from .calculus import KINKS, masked, require_elementary
+from .calculus import ENTIRE, KINKS, SMOOTH, masked, require_elementary
 from .normal_form import Normalizer
 from .taylor import expansion
 
@@ -66,7 +66,8 @@ def _elementary_limit(body: Expr, x: Expr, target: Expr, side: str) -> Expr:
             return settled
     (body, target), restore = masked(sp.Tuple(body, target), x)
     require_elementary(sp.Tuple(body, target, *(atom for atom in restore.values() if atom.has(Infinite))))
-    if not (_grows_one_way(body, x) if target.is_infinite else _has_fixed_poles(body, x, target)):
+    typical = _grows_one_way(body, x) if target.is_infinite else _has_fixed_poles(body, x, target)
+    if not typical or _may_jump(body, x, target):
         raise Unsettled("a limit may depend on the values of the other symbols")
     result = sp.limit(body, x, target, side)
     if result in (sp.oo, -sp.oo) and target is sp.oo:
@@ -134,6 +135,23 @@ def _grows_one_way(body: Expr, x: Expr) -> bool:
         if len(leading) > 1 or not is_nonzero(leading[0]):
             return False
     return True
+
+
+def _may_jump(body: Expr, x: Expr, target: Expr) -> bool:
+    """Whether some value of another symbol could put the target on a step, or on a complex branch cut."""
+
+    def not_entire(e: Expr) -> list[Expr]:
+        functions = [f for f in e.atoms(sp.Function) if not isinstance(f, (*ENTIRE, sp.Abs))]
+        return functions + [p for p in e.atoms(sp.Pow) if not p.exp.is_integer]
+
+    def stays_real(e: Expr) -> bool:
+        return not e.has(sp.I) and all(part.is_real for part in (*e.free_symbols, *not_entire(e)))
+
+    return not all(
+        isinstance(f, (sp.Pow, *SMOOTH)) and stays_real(f.args[0])
+        for f in not_entire(body)
+        if f.has(x) and sp.Tuple(f, target).free_symbols - {x}
+    )
 
 
 def _has_fixed_poles(body: Expr, x: Expr, target: Expr) -> bool:

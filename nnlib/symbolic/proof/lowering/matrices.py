@@ -130,6 +130,10 @@ class Matrices(Variables):
         return bool(self(x, scope, (i, j)).is_real)
 
     def Norm(self, e: Expr, scope: Scope, at: At) -> Expr:
+        inputs = Survey([e])
+        variables = (inputs.symbols.keys() - inputs.sizes - inputs.indices) | inputs.arrays
+        if e.has(sp.I) or not all(self.tag_of(x).is_real for x in variables):
+            raise Unsettled("a norm needs entries that are declared real")
         i, j = (self.index(size) for size in self.parts(shape_of(e.args[0]) or CORNER, scope))
         scale, rest = (body := self(e.args[0], scope, (i, j))).as_independent(i, j, as_Add=False)
         if scale.has(Sign, Size) and rest.is_real:  # Multiplied out, its square would not look like one.

@@ -9,7 +9,7 @@ from ...nodes import (
     Expr,
 )
 from ..points import Value, mp, whole
-from .variables import Frame, Variables, entries, grid, pick, real
+from .variables import Frame, Variables, entries, grid, pick
 
 
 class Matrices(Variables):
@@ -63,7 +63,7 @@ class Matrices(Variables):
         return np.array((mp.matrix(base.tolist()) ** n).tolist(), dtype=object)
 
     def Norm(self, e: Expr, frame: Frame) -> Value:
-        return mp.sqrt(mp.fsum(real(x) ** 2 for x in entries(self(e.args[0], frame))))
+        return mp.sqrt(mp.fsum(abs(x) ** 2 for x in entries(self(e.args[0], frame))))
 
 
 def _determinant(matrix: Value) -> Value:
