@@ -11,6 +11,7 @@ from .errors import ClaimError, RemainderDropped
 from .nodes import Expr, Minus, Over, Plus, Times, as_matrix, shape_of
 from .printer import arranged, plain
 from .statement import Statement
+from .values.samples import Sampler
 from .values.simulation import agree, simulated_values
 
 _NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
@@ -73,7 +74,7 @@ def alterations(claim: Claim) -> list[tuple[str, Statement]]:
 
 def _is_false(statement: Statement, claim: Claim) -> bool:
     try:
-        return find_counterexample(statement, claim.at, 0.1) is not None
+        return find_counterexample(statement, claim.at, 0.1, Sampler) is not None
     except RemainderDropped:
         return True
 

@@ -20,8 +20,10 @@ from .refutation import refutation_rows
 from .rows import hypotheses_in_words, hypothesis_rows, step_rows
 from .statement import Statement, read_statement
 from .survey import Survey
+from .values.averages import Averager
 from .values.counterexamples import Counterexample, Search
 from .values.points import SMALL_POINTS
+from .values.samples import Sampler
 from .values.simulation import simulate
 from .written import expression, keeps_order
 
@@ -178,7 +180,7 @@ def _claim(
 
 def _check_proof(statement: Statement, sizes: Mapping[Expr, Expr]) -> None:
     # The search comes first: it is quick to refute, and a line that is nowhere defined proves nothing.
-    search, start = _search(statement, sizes), time.process_time()
+    search, start = _search(statement, sizes, Sampler), time.process_time()
     attempts = 200 if search.survey.symbols or search.survey.arrays else 4
     _raise_if_false(_hunt(search, SECONDS, lambda: all(search.compared), attempts))
     _require_points(search, 1)
@@ -207,21 +209,23 @@ def obstacle_to_proof(
 
 
 def find_counterexample(
-    statement: Statement, at: Mapping[Expr, Expr] | None, seconds: float
+    statement: Statement, at: Mapping[Expr, Expr] | None, seconds: float, kind: type[Averager] = Averager
 ) -> Counterexample | None:
     """Reach two points at which both sides are defined, and go on for some seconds more."""
-    search = _search(statement, at)
+    search = _search(statement, at, kind)
     return _hunt(search, SECONDS, lambda: min(search.compared) > 1, attempts=200) or _hunt(
         search, seconds, attempts=40
     )
 
 
-def _search(statement: Statement, at: Mapping[Expr, Expr] | None) -> Search:
+def _search(statement: Statement, at: Mapping[Expr, Expr] | None, kind: type[Averager] = Averager) -> Search:
     for number, step in enumerate(statement.steps, 1):
         if step.relation == "~":
             raise ClaimError(f"line {number} is approximate, which only `simulated` and `argued` allow")
     require_one_reading(statement)
-    return Search(statement, at)
+    search = Search(statement, at)
+    search.kind = kind
+    return search
 
 
 def _hunt(
@@ -243,6 +247,10 @@ def _hunt(
 
 
 def _raise_if_false(found: Counterexample | None) -> None:
+    if found and "range" in found.point.stand_ins:
+        raise ClaimError(
+            f"line {found.line} could not be settled: no rule for an infimum or a supremum gives it"
+        )
     if found:
         raise ClaimError(f"line {found.line} is false: {found}")
 

@@ -95,7 +95,7 @@ class Variance(Node):
 
 
 class Extremum(Node):
-    """A bound over all values of some variables: (body, *variables). No check can evaluate it."""
+    """A bound over all values of some variables: (body, *variables)."""
 
 
 class Infimum(Extremum):

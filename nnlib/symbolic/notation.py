@@ -150,12 +150,12 @@ def norm(x: Expr) -> Expr:
 
 
 def infimum(body: Expr, *variables: Expr) -> Expr:
-    """The greatest lower bound over all values that the variables may take, for `define` and `argued`."""
+    """The greatest lower bound over all values that the variables may take."""
     return _extremum(Infimum, body, variables)
 
 
 def supremum(body: Expr, *variables: Expr) -> Expr:
-    """The least upper bound over all values that the variables may take, for `define` and `argued`."""
+    """The least upper bound over all values that the variables may take."""
     return _extremum(Supremum, body, variables)
 
 

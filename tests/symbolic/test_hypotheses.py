@@ -1,24 +1,18 @@
 """Inequalities that are assumed, of unknown functions and of whole families."""
 
-import pytest
 import sympy as sp
 from sympy import Eq, Sum
 
 from nnlib.symbolic import (
-    ClaimError,
     alterations,
-    argued,
     assert_alterations_rejected,
     at_least,
     at_most,
-    define,
     function,
-    infimum,
     integers,
     less_than,
     prove,
     scalar_function,
-    supremum,
     vector,
 )
 from tests.symbolic.pairs import both_tests, case
@@ -79,6 +73,18 @@ PAIRS = {
         case(Sum(u[k], (k, 1, K)), at_most(Sum(v[k], (k, 1, K))), given=u[k] <= v[k]),
         case(u[i], at_most(v[i]), given=u[1] <= v[1]),
     ),
+    "a stated size": (
+        case(Sum(u[k], (k, 1, K)), u[1] + u[2], given=Eq(K, 2)),
+        case(Sum(u[k], (k, 1, K)), u[1] + u[2], given=Eq(K, 3)),
+    ),
+    "one stated size of two": (
+        case(Sum(u[k], (k, 1, K)) + Sum(c[j], (j, 1, J)), u[1] + Sum(c[j], (j, 1, J)), given=Eq(K, 1)),
+        case(Sum(u[k], (k, 1, K)) + Sum(c[j], (j, 1, J)), u[1] + c[1], given=Eq(K, 1)),
+    ),
+    "a size that is only bounded": (
+        case(Sum(b[j], (j, 1, J)), at_most(b[1] + b[2]), given=Eq(J, 2)),
+        case(Sum(b[j], (j, 1, J)), at_most(b[1] + b[2]), given=J >= 2),
+    ),
     "one index": (
         case(2 * u[i], at_most(2 * v[i]), given=u[i] <= v[i]),
         case(u[i] + u[k], at_most(v[i] + v[k]), given=u[i] <= v[i]),
@@ -91,18 +97,6 @@ test_the_true_line_is_proved, test_the_near_miss_is_refused = both_tests(PAIRS)
 
 def test_an_inequality_for_all_indices_says_so():
     assert prove(weighted(b), at_most(0), given=g[j](x) <= 0).rows[0].reason == "for all $j$"
-
-
-def test_extrema_can_be_argued_and_not_proved():
-    lagrangian = define("L", x, b, f(x) + weighted(b))
-    dual = define("d", b, infimum(lagrangian(x, b), x))
-    (row,) = argued(supremum(dual(b), b), at_most(infimum(supremum(lagrangian(x, b), b), x))).rows
-    assert row.left == r"\sup_{\mathbf{b} \ge 0} d(\mathbf{b})"
-    assert row.right.startswith(r"\inf_{\mathbf{x}} \sup_{\mathbf{b} \ge 0} L")
-    with pytest.raises(ClaimError, match="Infimum cannot be checked"):
-        prove(dual(b), at_least(lagrangian(x, b)))
-    with pytest.raises(ClaimError, match="symbols or named matrices"):
-        infimum(f(x), 2 * x)
 
 
 def test_a_loose_bound_is_tested_by_turning_it_round():

@@ -25,6 +25,7 @@ from .atoms import (
     free_indices,
     ordered,
 )
+from .extrema import without_an_extremum
 from .induction import by_induction, counters
 from .lowering import At, Scope
 from .series import is_remainder
@@ -33,9 +34,9 @@ from .setting import Setting, Undecided
 
 def settle(statement: Statement, step: int, sizes: Mapping[Expr, Expr]) -> None:
     """Return if a step (counted from 1) is proved, and raise Unsettled if not."""
-    if insides := _insides(statement, step):
+    for stronger in filter(None, [_insides(statement, step), *without_an_extremum(statement, step)]):
         with contextlib.suppress(Unsettled):
-            return settle(insides, len(insides.steps) - 1, sizes)
+            return settle(stronger, len(stronger.steps) - 1, sizes)
     obstacles = []
     for assumed in _selections(statement, step):
         try:

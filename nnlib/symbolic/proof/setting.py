@@ -104,6 +104,8 @@ class Setting:
         """Sizes and indices are whole numbers, and an axis that a free index ranges over is not empty."""
         occupied = {high - low + 1 for low, high in self.survey.ranges.values()}
         occupied |= {size for line in self.statement.lines for size in shape_of(line) or ()}
+        stated = {c.lhs: c.rhs for c in self.assumed if c.rel_op == "==" and c.rhs.is_Integer}
+        sizes = {x: n for x, n in stated.items() if x in self.survey.dimensions} | dict(sizes)
         for x in self.survey.symbols:
             if (x.is_integer and x in self.survey.sizes) or x in self.survey.whole | self.survey.indices:
                 positive = x.is_positive or x in occupied

@@ -45,6 +45,7 @@ class Search:
         self.fixed: dict[Key, Value] = {}
         self.functions: dict[Expr, Expr] = {}
         self.tried = 0
+        self.kind: type[Evaluator] = Averager
         self.style: str | None = None  # one kind of value at unequal sizes, in place of every kind in turn
         self.compared = [0] * (len(statement.steps) - 1)  # for each step, at how many points
         self.obstacle = "none of the values tried meets the hypotheses, or was reached in time"
@@ -127,7 +128,7 @@ class Search:
         self.tried += 1
         reached: set[int] = set()
         try:
-            evaluator = self.evaluator(self.tried - 1)
+            evaluator = self.evaluator(self.tried - 1, self.kind)
             for indices in self.cases(evaluator):
                 if found := self._compare(evaluator, indices, reached):
                     return found
