@@ -112,13 +112,14 @@ def test_the_smallest_failing_input_is_shown_with_both_results():
         ("def adam(*given):\n    raise SystemExit", "Line 2: SystemExit"),
         ("def adam(*given):\n    return adam(*given)", "RecursionError"),
         ("def adam(*given):\n    while True: pass", "Line 2: your code was stopped after 0.2 seconds"),
-        ("while True:\n    try: 1 / 0\n    except Exception: pass", "was stopped after"),
-        ("def adam(*given):\n    while True: yield 1", "was stopped after"),
+        ("while True:\n    try: 1 / 0\n    except Exception: pass", "was stopped after 0.2 seconds"),
+        ("def adam(*given):\n    while True: yield 1", "was stopped after 0.2 seconds"),
         ("while True: print('x' * 99)", "Line 1: your code was stopped after printing"),
     ],
 )
 def test_a_failure_is_told_plainly_and_leaves_nothing_behind(source, message, monkeypatch):
-    monkeypatch.setattr("nnlib.exercises.code.SECONDS", 0.2)
+    if "0.2 seconds" in message:  # on a busy machine, so short a limit could cut off the other cases too
+        monkeypatch.setattr("nnlib.exercises.code.SECONDS", 0.2)
     before = sys.gettrace(), sys.stdout
     verdict = ADAM.check(source)
     assert verdict.status == "error" and message in verdict.message

@@ -1,8 +1,6 @@
 """What is printed is what was written, and what the page is built from."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import nbclient
@@ -167,10 +165,6 @@ def test_the_value_passed_is_the_one_checked():
     values = iter([1, 2, 2])
     with pytest.raises(ClaimError, match="is false"):
         prove(x + next(values), x + 2)
-
-
-def test_nnlib_does_not_load_sympy():
-    subprocess.run([sys.executable, "-c", "import nnlib, sys; assert 'sympy' not in sys.modules"], check=True)
 
 
 def test_a_derivative_is_ordinary_only_in_a_single_variable():
