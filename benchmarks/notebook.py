@@ -26,7 +26,9 @@ KEYS = ("ArrowLeft", "ArrowRight", "End", "Home")
 
 PRESS = """async ([holder, handle, key]) => {
   const picture = () => holder.querySelector("img")?.src;
-  const [before, position] = [picture(), handle.ariaValueNow];
+  // The handle's ARIA value is rounded to one decimal, and so misses small moves.
+  const place = () => handle.parentNode.style.transform;
+  const [before, position] = [picture(), place()];
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const start = performance.now();
   const changed = new Promise((resolve) => {
@@ -36,7 +38,7 @@ PRESS = """async ([holder, handle, key]) => {
   });
   handle.dispatchEvent(new KeyboardEvent("keydown", { key }));
   // Some keys leave the slider where it is, and some moves leave the picture as it is.
-  if (handle.ariaValueNow === position) return null;
+  if (place() === position) return null;
   if (await Promise.race([changed, pause(800).then(() => true)])) return null;
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const time = performance.now() - start;
@@ -118,6 +120,7 @@ def main(pages: list[str]) -> None:
     with jupyter_lab(notebooks) as run_notebook, chromium() as browser:
         for name, (_, figures, graders) in trials.items():
             page = run_notebook(browser, f"timing-{name}.ipynb")
+            page.wait_for_timeout(4000)  # the kernel is busy for a moment after Run All has returned
             for figure in figures:
                 ours, (usual,) = times_by_slider(page, figure), times_by_slider(page, f"usual_{figure}")
                 moves = [time for slider in ours for time in slider]
