@@ -15,12 +15,13 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from filelock import FileLock
-from playwright.sync_api import Browser, BrowserContext, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, Locator, Page, expect, sync_playwright
 
 from nnlib.cli import Server, site_of
 
 ROOT = Path(__file__).parent.parent
 SITE = site_of(ROOT)
+expect.set_options(timeout=30_000)
 
 
 def live_pages() -> list[str]:

@@ -1,11 +1,8 @@
 import pytest
 from filelock import FileLock
-from playwright.sync_api import expect
 
 from tests.books import build
 from tests.browser import ROOT, SITE, serving
-
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,14 @@ from tests.site.driving import drawing, ready_figure, redrawing
 
 AXE = ROOT / "web/node_modules/axe-core/axe.min.js"
 # Each kind of element is on one of these pages. A formula is read from its MathML, and not from its glyphs.
-AUDITED = ["index", "15-duality", "19-training-run", "appendix/glossary", "appendix/api"]
+AUDITED = [
+    "index",
+    "15-duality",
+    "19-training-run",
+    "appendix/glossary",
+    "appendix/api",
+    "appendix/references",
+]
 AUDIT = "axe.run({ exclude: ['mjx-math'] }, { resultTypes: ['violations'] })"
 
 

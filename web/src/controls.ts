@@ -86,7 +86,7 @@ export class Controls {
         const [box, show] = numberBox(control, set);
         Object.assign(box, { name, type: "number", min: control.low, max: control.high });
         const next = () => set(((this.values[name] as number) + 1) % (control.high + 1));
-        this.row(id, label, box, button("Next seed", next));
+        this.row(id, label, box, button(`Next ${control.label}`, next));
         return [show];
       }
     }

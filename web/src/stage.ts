@@ -11,6 +11,7 @@ const SHORTEST = 170;
 const SHORTEST_ARRANGED = 100;
 const TALLEST = 340;
 const TALLEST_STACKED = 180;
+const TALLEST_STACKED_MAP = 230;
 const TALLEST_STRIP = 204;
 
 export class Stage {
@@ -50,11 +51,12 @@ export class Stage {
     const wanted = scene.length === 4 ? 2 : Math.min(scene.length, 3);
     const columns = Math.max(1, Math.min(wanted, Math.floor(this.width / NARROWEST_PANEL)));
     this.setGrid(`repeat(${columns}, minmax(0, 1fr))`, [], false);
+    // Stacked panels are kept low, so that they and their sliders share a phone's screen.
     const stacked = columns === 1 && scene.length > 1;
     return scene.map(({ frame }) => ({
       width: Math.floor(this.width / columns),
       shortest: SHORTEST,
-      tallest: stacked && frame.axes && !frame.equal ? TALLEST_STACKED : TALLEST,
+      tallest: !stacked ? TALLEST : frame.axes && frame.equal ? TALLEST_STACKED_MAP : TALLEST_STACKED,
     }));
   }
 

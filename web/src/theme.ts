@@ -5,6 +5,9 @@ for (const element of document.querySelectorAll(".hide > summary, .search-button
   element.removeAttribute("aria-label");
 }
 
+// A list may hold only list items, and the role that these come with is deprecated.
+for (const entry of document.querySelectorAll(".citation-list > .citation")) entry.role = "listitem";
+
 function letKeysScroll(): void {
   for (const box of document.querySelectorAll<HTMLElement>("pre, .pst-scrollable-table-container")) {
     box.tabIndex = box.scrollWidth > box.clientWidth ? 0 : -1;
