@@ -8,12 +8,11 @@ import torch
 from numpy.testing import assert_allclose
 
 import nnlib as nn
-from tests.browser import ROOT
 from tests.chapters import cells_of, run, with_what_they_need
 from tests.compare.agreement import assert_agrees
+from tests.manual import examples_in
 
-PAGE = (ROOT / "book/appendix/pytorch.md").read_text(encoding="utf-8")
-SCRIPT = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+SCRIPT = examples_in("book/appendix/pytorch.md")
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import nnlib as nn
+from tests.manual import examples_in
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,8 +27,4 @@ def test_everything_exported_is_documented(module):
 
 def test_the_manuals_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(encoding="utf-8"), re.S
-    )
-    assert examples
-    exec("\n".join(examples), {})
+    exec("\n".join(examples_in("docs/library.md")), {})

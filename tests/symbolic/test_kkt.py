@@ -1,8 +1,6 @@
 """solve_kkt lists every KKT point or says why it cannot."""
 
-import re
 import runpy
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +8,7 @@ import sympy as sp
 from scipy.optimize import linprog, minimize
 
 from nnlib.symbolic import kkt_problem, solve_kkt
+from tests.manual import examples_in
 
 x, y, z, w = sp.symbols("x y z w")
 Q, root2, root3 = sp.Rational, sp.sqrt(2), sp.sqrt(3)
@@ -248,7 +247,6 @@ def test_degenerate_linear_programs_agree_with_scipy(seed):
 
 
 def test_the_manual_runs(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "kkt.md").read_text(encoding="utf-8")
     script = tmp_path / "examples.py"
-    script.write_text("\n".join(re.findall(r"```python\n(.*?)```", manual, re.S)), encoding="utf-8")
+    script.write_text("\n".join(examples_in("docs/kkt.md")), encoding="utf-8")
     assert runpy.run_path(str(script))["point"].value == Q(1, 2)

@@ -2,20 +2,14 @@
 
 import re
 import runpy
-from pathlib import Path
 
 from nnlib import symbolic
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def _examples(page):
-    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S))
+from tests.manual import examples_in
 
 
 def test_the_examples_run_and_their_alterations_are_rejected(tmp_path):
     script = tmp_path / "examples.py"
-    script.write_text(_examples(DOCS / "claims.md"), encoding="utf-8")
+    script.write_text("\n".join(examples_in("docs/claims.md")), encoding="utf-8")
     with symbolic.collect_claims() as claims:
         runpy.run_path(str(script))
     assert {claim.status for claim in claims} == {
@@ -29,5 +23,5 @@ def test_the_examples_run_and_their_alterations_are_rejected(tmp_path):
 
 
 def test_every_public_name_has_an_example():
-    examples = "\n".join(_examples(page) for page in DOCS.glob("*.md") if page.stem in ("claims", "kkt"))
+    examples = "\n".join(examples_in("docs/claims.md") + examples_in("docs/kkt.md"))
     assert [name for name in symbolic.__all__ if not re.search(rf"\b{name}\b", examples)] == []
