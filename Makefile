@@ -16,8 +16,9 @@ html: $(READY)
 lab: $(READY)
 	@$(BIN)/nnlib lab
 
+# In the order of the folders, the long modules start early, and the short notebooks keep both workers busy to the end.
 test: html
-	$(BIN)/pytest --numprocesses 2 --dist loadscope --durations 15
+	$(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder --durations 15
 
 lint: $(READY)
 	$(BIN)/ruff check
